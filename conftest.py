@@ -1,19 +1,14 @@
 """Hooks for running the notebooks under nbval. It sits here so that it covers their folders."""
 
-import os
 from pathlib import Path
 
 import nbformat
 import pytest
 from nbval.plugin import IPyNbCell
 
-from course_utils import fermi
+from course_utils.problems.sky import fermi
 
-DRIVER = (Path(__file__).parent / "tools" / "drive_widgets.py").read_text(encoding="utf-8")
-
-# Each worker has one core, and threads that compete for it are many times slower than one.
-if "PYTEST_XDIST_WORKER" in os.environ:
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
+DRIVER = (Path(__file__).parent / "tools/notebooks/drive_widgets.py").read_text(encoding="utf-8")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,34 +1,14 @@
-"""Simulators, methods and plots for the course. docs/reference.md lists the public names.
+"""Simulators, methods and plots for the course. docs/reference.md describes the public names.
 
-Each name is imported on first use, so that nobody waits for PyTorch before they need it.
+    problems/   the simulators, with their data and exact answers
+    methods/    ABC, NPE, NLE and NRE, with their training loop and sampler
+    flows/      the densities that the lectures build
+    inputs/     priors, scaling, and checks of θ and x: nothing that a student needs to read
+
+Imports run down that list. __init__.pyi says where each public name lives, both to editors and
+to the line below. It imports a name on first use, so nobody waits for PyTorch before they need it.
 """
 
-from importlib import import_module
-from typing import Any
+import lazy_loader
 
-_HOME = {
-    "Sky": "sky",
-    "simulate_sources": "simulator",
-    "simulate_two_moons": "two_moons",
-    "rejection_abc": "rejection",
-    "fit_npe": "npe",
-    "fit_nle": "nle",
-    "fit_nre": "nre",
-    "exact_source_posterior": "answer_key",
-    "pretrained_source_posterior": "pretrained",
-    "pretrained_summaries": "pretrained",
-    "observed_sky": "shipped",
-    "graded_skies": "shipped",
-    "distance_from_exact": "scores",
-}
-__all__ = list(_HOME)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOME:
-        raise AttributeError(f"course_utils has no name {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOME[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

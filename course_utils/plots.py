@@ -7,9 +7,10 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
+from scipy import stats
 from scipy.ndimage import gaussian_filter, map_coordinates
 
-from .arrays import finite_array
+from .inputs.arrays import finite_array
 
 # One colour a method, from the colour-blind-safe palettes of Okabe and Ito, and of Tol.
 COLOURS = {
@@ -28,6 +29,7 @@ COLOURS = {
     "other": "#44AA99",  # whatever is not a method
 }
 SKY_AXES = ("amplitude $A$", "slope $n$")
+RANK_BINS = 10
 
 plt.rcParams.update(
     {
@@ -94,6 +96,14 @@ def histogram(ax: Axes, draws: Any, bins: Any, method: str, label: str | None = 
         color=COLOURS[method],
         label=label or method,
     )
+
+
+def rank_histogram(ax: Axes, ranks: Any, colour: str, title: str = "") -> None:
+    """Ranks from 0 to 1, over the band in which a calibrated bar lies 99 times in 100."""
+    ranks = finite_array(ranks, "ranks")
+    ax.axhspan(*stats.binom.interval(0.99, len(ranks), 1 / RANK_BINS), color="#DDDDDD")
+    ax.hist(ranks, RANK_BINS, range=(0, 1), histtype="step", linewidth=2, color=colour)
+    ax.set(title=title, xlabel="rank of the truth", xticks=[0, 0.5, 1], yticks=[])
 
 
 def regions(ax: Axes, draws: Any, method: str, label: str | None = None) -> None:

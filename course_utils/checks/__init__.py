@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..threads import one_thread
 from .expect import Wrong
 
 CORRECT, OPEN, WRONG = "✓ Correct", "○ Not attempted yet", "✗ Not right yet"
@@ -23,7 +24,7 @@ class Checker:
             raise ValueError(f"This set has tasks 1 to {len(self.tasks)}, not {task}")
         self.status[task], hint = WRONG, ""
         try:
-            with np.errstate(all="ignore"):
+            with np.errstate(all="ignore"), one_thread():
                 self.tasks[task](answer, np.random.default_rng(task))
             self.status[task] = CORRECT
         except NotImplementedError:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from ..arrays import as_array
+from ..inputs.arrays import as_array
 
 
 class Wrong(Exception):

@@ -11,7 +11,7 @@ from .expect import expect, near, numbers
 
 def likelihood(f: Any, rng: Generator) -> None:
     """The likelihood of two moons"""
-    from ..two_moons import simulate_two_moons
+    from ..problems.two_moons import simulate_two_moons
 
     for theta in np.array([[0.0, 0.0], [0.2, 0.5], [-0.6, 0.1]]):
         x = simulate_two_moons(np.tile(theta, (20_000, 1)), rng)
@@ -64,7 +64,7 @@ def mmd(f: Any, rng: Generator) -> None:
 
 def symmetries(f: Any, rng: Generator) -> None:
     """Four simulations for the price of one"""
-    from ..two_moons import simulate_two_moons
+    from ..problems.two_moons import simulate_two_moons
 
     theta = rng.uniform(-1, 1, (200, 2))
     theta, x = (numbers(part, 800, 2) for part in f(theta, simulate_two_moons(theta, rng)))

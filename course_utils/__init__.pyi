@@ -1,0 +1,14 @@
+from .methods.abc import rejection_abc as rejection_abc
+from .methods.nle import fit_nle as fit_nle
+from .methods.npe import fit_npe as fit_npe
+from .methods.nre import fit_nre as fit_nre
+from .problems.sky.answer_key import exact_source_posterior as exact_source_posterior
+from .problems.sky.grading import distance_from_exact as distance_from_exact
+from .problems.sky.model import Sky as Sky
+from .problems.sky.pretrained import pretrained_source_posterior as pretrained_source_posterior
+from .problems.sky.pretrained import pretrained_summaries as pretrained_summaries
+from .problems.sky.simulator import simulate_sources as simulate_sources
+from .problems.sky.solved import graded_skies as graded_skies
+from .problems.sky.solved import observed_sky as observed_sky
+from .problems.two_moons import simulate_two_moons as simulate_two_moons
+from .threads import use_one_thread as use_one_thread

@@ -1,0 +1,1 @@
+"""The `sbi-course` command."""

@@ -1,0 +1,80 @@
+"""Check the simulations (θ, x) that a method is given."""
+
+import warnings
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.distributions import Distribution
+
+from .arrays import as_array, finite_array
+from .priors import Prior
+from .proposal import departure_from_prior
+from .tensors import as_tensor
+
+MIN_SIMULATIONS = 20
+
+
+class Pairs(NamedTuple):
+    theta: Tensor  # (count, dim), in float64
+    x: Tensor  # (count, ...), in its own type
+    prior: Prior
+    theta_dtype: torch.dtype  # the precision in which θ was given
+
+
+def as_pairs(theta: Any, x: Any, distribution: Distribution | Prior) -> Pairs:
+    prior = distribution if isinstance(distribution, Prior) else Prior(distribution)
+    given = as_tensor(as_array(theta, "theta"))
+    dtype = given.dtype if given.is_floating_point() else torch.float64
+    theta, x = finite_array(given, "theta"), as_array(x, "x")
+    theta, x = (array.reshape(-1, 1) if array.ndim < 2 else array for array in (theta, x))
+    if len(theta) != len(x):
+        raise ValueError(f"theta and x differ in length: {len(theta)} rows and {len(x)}")
+    if theta.shape[1:] != (prior.dim,):
+        raise ValueError(f"theta has shape {theta.shape}, but the prior has dimension {prior.dim}")
+    check_enough(len(x))
+    return Pairs(as_tensor(theta), as_tensor(x), prior, dtype)
+
+
+def check_enough(count: int) -> None:
+    if count < MIN_SIMULATIONS:
+        raise ValueError(f"Training needs at least {MIN_SIMULATIONS} simulations, not {count}")
+
+
+def failures(x: Tensor) -> tuple[Tensor, str]:
+    """Which simulations hold NaN or infinity, and a sentence that counts them."""
+    failed = ~np.isfinite(x.numpy()).all(tuple(range(1, x.ndim)))
+    sentence = f"{failed.sum()} of {len(x)} simulations failed (x is NaN or infinite)"
+    return torch.from_numpy(failed), sentence
+
+
+def pairs_from_prior(theta: Any, x: Any, distribution: Distribution | Prior) -> Pairs:
+    """For NPE: θ must follow the prior, and failed simulations are dropped."""
+    pairs = as_pairs(theta, x, distribution)
+    if outside := int((~pairs.prior.contains(pairs.theta)).sum()):
+        raise ValueError(f"{outside} rows of theta lie outside the prior; draw theta from it")
+    if departure := departure_from_prior(pairs.theta, pairs.prior):
+        raise ValueError(
+            f"theta was not drawn from the prior: they differ in {departure}. NPE's prior is "
+            "whatever it is trained on, so pass that distribution, or draw theta from this one. "
+            "If you removed failed simulations, keep them as rows of NaN in x instead."
+        )
+    failed, sentence = failures(pairs.x)
+    if not failed.any():
+        return pairs
+    check_enough(int((~failed).sum()))
+    warnings.warn(f"{sentence} and were dropped", stacklevel=4)
+    return pairs._replace(theta=pairs.theta[~failed], x=pairs.x[~failed])
+
+
+def pairs_from_any_proposal(theta: Any, x: Any, distribution: Distribution) -> Pairs:
+    """For NLE and NRE: θ may come from anywhere, but no simulation may have failed."""
+    pairs = as_pairs(theta, x, distribution)
+    failed, sentence = failures(pairs.x)
+    if failed.any():
+        raise ValueError(
+            f"{sentence}. Dropping them would bias NLE and NRE, whose likelihood would lose "
+            "the factor P(success | θ). Use fit_npe, or fix the simulator."
+        )
+    return pairs

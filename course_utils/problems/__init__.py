@@ -1,0 +1,1 @@
+"""The simulators that the course infers from, each with its data."""

@@ -1,0 +1,1 @@
+"""The running example: a sky of point sources. Start with model.py."""

@@ -1,0 +1,93 @@
+"""Score every method on the graded skies, and write scoreboard.json and the README's figure.
+
+Times are processor seconds, summed over cores.
+"""
+
+import json
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from course_utils import (
+    exact_source_posterior,
+    fit_nle,
+    fit_npe,
+    fit_nre,
+    graded_skies,
+    pretrained_source_posterior,
+    rejection_abc,
+    simulate_sources,
+    use_one_thread,
+)
+from course_utils.problems.sky.cnn import SkyCNN
+from course_utils.problems.sky.grading import grade
+from course_utils.problems.sky.model import STANDARD
+from course_utils.problems.sky.scoreboard import scoreboard_figure, scoreboard_table
+from course_utils.problems.sky.solved import DATA
+from course_utils.problems.sky.summaries import pixel_histogram
+from course_utils.timing import timed as wall_timed
+
+SIMULATIONS = 20_000
+FIGURE = Path(__file__).parents[2] / "docs" / "scoreboard.png"
+timed = partial(wall_timed, clock=time.process_time)
+
+
+def training_set() -> tuple[np.ndarray, np.ndarray]:
+    theta = STANDARD.draw_parameters(SIMULATIONS, 0)
+    return theta, simulate_sources(theta[:, 0], theta[:, 1], 1)
+
+
+def row(infer: Callable[[np.ndarray], Any], simulations: int, up_front: float) -> dict[str, Any]:
+    grades, seconds = timed(grade, infer, graded_skies())
+    return {
+        "distances": grades.distance.round(4).tolist(),
+        "simulations": simulations,
+        "up_front": round(up_front, 1),
+        "per_map": round(seconds / len(grades.distance), 4),
+    }
+
+
+def sampler(posterior: Any) -> Callable[[np.ndarray], Any]:
+    return lambda x: posterior.sample((4000,), x=x, rng=0)
+
+
+def main() -> None:
+    use_one_thread()
+    torch.manual_seed(0)
+    (theta, x), simulating = timed(training_set)
+    prior, board = STANDARD.prior, {}
+
+    # The exact draws are the yardstick, so MCMC is only timed, and on three skies.
+    mcmc = np.mean([timed(exact_source_posterior, sky.x, 0)[1] for sky in graded_skies()[:3]])
+    board["MCMC"] = {"distances": [0], "simulations": 0, "up_front": 0, "per_map": round(mcmc, 1)}
+
+    s, seconds = timed(lambda: np.sqrt(pixel_histogram(x)))
+    board["ABC"] = row(
+        lambda one: rejection_abc(theta, s, np.sqrt(pixel_histogram(one))),
+        SIMULATIONS,
+        simulating + seconds,
+    )
+    for name, head in ("Gaussian NPE", "gaussian"), ("flow NPE", "flow"):
+        npe, training = timed(fit_npe, theta, x, prior, 0, featurizer=SkyCNN(), head=head)
+        board[name] = row(sampler(npe), SIMULATIONS, simulating + training)
+    # NLE cannot learn summaries, so it and NRE take the flow NPE's, and are charged for them.
+    for name, fit in ("NLE", fit_nle), ("NRE", fit_nre):
+        posterior, seconds = timed(fit, theta, x, prior, 0, featurizer=npe.featurizer)
+        board[name] = row(sampler(posterior), SIMULATIONS, simulating + training + seconds)
+    cost = json.loads((DATA / "network.json").read_text())
+    board["shipped NPE"] = row(
+        sampler(pretrained_source_posterior()), cost["simulations"], cost["cpu_seconds"]
+    )
+    (DATA / "scoreboard.json").write_text(json.dumps(board) + "\n")
+
+    scoreboard_figure().savefig(FIGURE)
+    print(scoreboard_table().data)
+
+
+if __name__ == "__main__":
+    main()
