@@ -40,6 +40,8 @@ def plain_noise(theta: Tensor, s: Tensor, prior: Prior) -> Tensor | None:
     rows = thinned(inside.nonzero()[:, 0], MAX_ROWS)
     theta, s = theta[rows], s[rows]
     u, log_det = prior.to_u(theta)
+    if prior.box is not None and torch.equal(u, theta):
+        return None  # θ has no long tail to carry a line along
     plain = residuals(theta, s)
     low, high = theta.quantile(theta.new_tensor([0.25, 0.75]), dim=0)
     tails_unexplained = heavy_tailed(plain) | (plain.std(0) > high - low)

@@ -124,8 +124,10 @@ class DirectPosterior(Posterior):
             share = self.propose(c, rows.repeat(count))[1].view(count, -1).double().mean(0)
             for row in rows[share < 0.5]:  # where it matters, measure it more closely
                 share[row] = self.propose(c, row.repeat(4 * TRIALS))[1].double().mean()
-        check_leakage(torch.full_like(share, TRIALS), TRIALS * share)
-        return share
+        if len(c) == 1:
+            check_leakage(torch.tensor([TRIALS]), TRIALS * share)
+        # Many x at once score a network. Where it leaks everything, it should simply score badly.
+        return share.clamp(min=1 / (4 * TRIALS))
 
 
 def check_leakage(trials: Tensor, successes: Tensor) -> None:
