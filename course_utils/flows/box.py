@@ -22,8 +22,21 @@ from .networks import as_input, narrowed
 # edge. So a cut never lies more than this many σ past the mean: such draws leak out instead.
 DEEPEST_CUT = 3.0
 HOPELESS = 20.0  # σ past an edge: all draws leak, and the observation is refused
+UNEXPLAINED = 0.9  # of a direction's spread; see `cut_helps`
 TAIL = 6.0  # beyond this many σ, Φ is too near 1 to invert, and the map continues with slope 1
 TINY = 1e-13  # keeps a point on the very edge from going to infinity
+
+
+def cut_helps(y: Tensor, c: Tensor) -> bool:
+    """False for two coordinates, if a line in c explains one direction of y and not the other.
+
+    The Gaussian then spans the box, as it does between two moons, and the cut would bend whatever
+    thin shapes lie within it. In so few dimensions, splines draw the edges well by themselves.
+    """
+    if y.shape[1] != 2:
+        return True
+    left = torch.linalg.svdvals(LinearFit(y, c).root @ LinearFit(y, c[:, :0]).whiten)
+    return not left.min() < UNEXPLAINED < left.max()
 
 
 def limited(a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:

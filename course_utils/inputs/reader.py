@@ -31,11 +31,6 @@ def flattened(x: Tensor) -> Tensor:
     return x.flatten(1).double()
 
 
-def level_and_scatter(x: Tensor) -> Tensor:
-    """Two numbers that show wrong units, even where a trained network has saturated."""
-    return torch.stack(torch.std_mean(flattened(x), dim=1, correction=0), 1)
-
-
 class Reader(nn.Module):
     """Turns x into summaries, in a fixed stage that runs once and a learned one that trains.
 
@@ -119,7 +114,9 @@ class Reader(nn.Module):
 
     def watched(self, x: Tensor, s: Tensor) -> np.ndarray:
         """The numbers in which an observation must resemble the simulations."""
-        return (torch.cat([s, level_and_scatter(x)], 1) if self.learns else s).numpy()
+        if self.learns:  # the mean of x shows wrong units, even where the network has saturated
+            s = torch.cat([s, flattened(x).mean(1, keepdim=True)], 1)
+        return s.numpy()
 
     def as_batch(self, x: Any) -> Tensor:
         """One observation or several, checked, with shape (batch, *self.shape)."""

@@ -5,6 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ..flows.box import cut_helps
 from ..flows.linear import LinearFit
 from ..inputs.arrays import Seed
 from ..inputs.pairs import Pairs
@@ -30,10 +31,12 @@ class DirectPosterior(Posterior):
         if self.reader.plain_noise is not None:
             self.prior.straighten(self.reader.plain_noise)
         u, _ = self.prior.to_u(pairs.theta)
-        flat_prior = self.prior.is_flat(u) or self.reader.plain
-        linear = LinearFit(u, self.reader.unchanging(x), flat_prior)
+        s = self.reader.unchanging(x)
+        box = self.prior.box if cut_helps(u, s) else None
+        flat_prior = self.reader.plain or (box is not None and self.prior.is_flat(u))
+        linear = LinearFit(u, s, flat_prior)
         context = self.reader(x[:2]).shape[1]
-        self.head = head.build(linear, context, self.prior.box)
+        self.head = head.build(linear, context, box)
         return u, x
 
     def read(self, x: Any) -> Tensor:

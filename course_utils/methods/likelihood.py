@@ -27,6 +27,7 @@ MAX_POSTERIOR_OUTSIDE = 0.02
 # Each of k observations adds the same error of the network, while the posterior narrows as 1/√k.
 # That error falls as 1/√simulations, so the two must grow together. This is for each parameter.
 SIMULATIONS_PER_OBSERVATION = 100
+MANY = 250  # observations, beyond which the error falls more slowly, and each needs more
 
 
 class LikelihoodPosterior(Posterior):
@@ -54,7 +55,8 @@ class LikelihoodPosterior(Posterior):
 
     def read(self, x: Any) -> Tensor:
         c = self.reader.read(x)
-        needed = SIMULATIONS_PER_OBSERVATION * self.prior.dim * (len(c) - 1)
+        each = SIMULATIONS_PER_OBSERVATION * self.prior.dim * max(len(c), MANY) // MANY
+        needed = each * (len(c) - 1)
         if needed > self.simulations:
             raise ValueError(
                 f"Combining {len(c):,} observations needs {needed:,} simulations, and this network "

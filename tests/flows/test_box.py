@@ -3,7 +3,7 @@ import pytest
 import torch
 from scipy import stats
 
-from course_utils.flows.box import BoxGaussian, shrink, stretch
+from course_utils.flows.box import BoxGaussian, cut_helps, shrink, stretch
 from course_utils.flows.linear import LinearFit
 
 
@@ -48,3 +48,10 @@ def test_the_linear_fit_can_leave_out_the_prior(flat_prior, slope):
     fit = LinearFit(y, torch.tensor(rng.normal(y, 0.1**0.5)), flat_prior)
     assert fit.weights.numpy() == pytest.approx(slope * np.eye(3), abs=0.02)
     assert fit.root.numpy() == pytest.approx((0.1 * slope) ** 0.5 * np.eye(3), abs=0.02)
+
+
+def test_only_a_half_explained_plane_goes_without_the_cut():
+    y = torch.tensor(np.random.default_rng(0).uniform(-1, 1, (2000, 3)))
+    c = y + 0.1 * y.roll(1, 0)
+    assert not cut_helps(y[:, :2], c[:, :1] - c[:, 1:2])
+    assert cut_helps(y[:, :2], c) and cut_helps(y[:, :2], c[:, :0]) and cut_helps(y, c[:, :1])

@@ -43,6 +43,14 @@ def test_a_trainable_featurizer_learns_in_any_units(fit, offset, unit):
     assert is_right(posterior, offset + unit * np.ones(10))
 
 
+def test_an_observation_with_no_noise_is_not_refused():
+    prior, rng = D.Uniform(-10.0, 10.0), np.random.default_rng(0)
+    theta = rng.uniform(-10, 10, (5000, 1))
+    x = rng.normal(316 + theta, 8, (5000, 50))
+    posterior = fit_npe(theta, x, prior, 0, featurizer=network(50), steps=500)
+    assert follows(posterior.sample((3000,), np.full(50, 316)), stats.norm(0, 8 / 50**0.5), 0.12)
+
+
 class Prepared(nn.Module):
     def __init__(self, prepare):
         super().__init__()
